@@ -62,6 +62,7 @@ type contender struct {
 type Merger struct {
 	store   *Store
 	cursors []cursor
+	spent   spentPage
 	// losers[n] lost the match at node n, whose children are 2n and 2n+1.
 	// Cursor i is the leaf len(cursors)+i.
 	losers []contender
@@ -80,6 +81,7 @@ type Merger struct {
 
 func (s *Store) newMerger(sources []source) *Merger {
 	m := &Merger{store: s, cursors: make([]cursor, len(sources)), losers: make([]contender, len(sources)), done: len(sources) == 0}
+	m.spent.memory = s.config.Memory
 	for i, source := range sources {
 		m.cursors[i].source = source
 	}
@@ -125,7 +127,7 @@ func (m *Merger) advance(c *cursor) uint64 {
 func (m *Merger) nextBlock(c *cursor) bool {
 	m.consumed += int64(len(c.records))
 	m.lastKey = c.currentKey()
-	more, err := c.nextBlock(m.store.config.Memory)
+	more, err := c.nextBlock(&m.spent)
 	m.fail(err)
 	m.fail(m.store.checkpoint())
 	return more
@@ -219,7 +221,7 @@ func (m *Merger) Keys() int64 { return m.keys }
 // Close frees the merge's files and pages.
 func (m *Merger) Close() error {
 	for i := range m.cursors {
-		m.cursors[i].close(m.store.config.Memory)
+		m.cursors[i].close(&m.spent)
 	}
 	intermediate := m.intermediate
 	m.done, m.intermediate = true, nil

@@ -12,9 +12,18 @@ import (
 	"github.com/gomr-dev/gomr/internal/panics"
 )
 
-// rangeSize is what a key range aims to hold: enough to make cutting it cheap,
-// and little enough for its output to be still in the cache when it is written.
-const rangeSize = 4 << 20
+const (
+	// rangeSize is what a key range aims to hold: enough to make cutting it
+	// cheap, and little enough for its output to be still in the cache when it
+	// is written. With many segments it is a page of each.
+	rangeSize = 4 << 20
+	// The memory of a merge, in ranges' sizes: what the cutter has read, and what
+	// each range holds, with its output, until it is written.
+	cutterCost = 3
+	rangeCost  = 2.5
+	// A merge of 3 ranges at once keeps two cores busy.
+	segmentCost = (cutterCost + 3*rangeCost) * pageSize
+)
 
 // Ranges says how [Store.MergeRanges] shares out a merge.
 type Ranges struct {
@@ -35,7 +44,7 @@ type Ranges struct {
 // MergeRanges merges segments on several cores, by cutting them into key
 // ranges, and writes to w what each range encodes to, in key order.
 func (s *Store) MergeRanges(segments []Segment, w io.Writer, options Ranges) (err error) {
-	segments, intermediate, err := s.gather(segments, options.Workers)
+	segments, intermediate, err := s.gather(segments, options.Workers, int(options.Memory/segmentCost))
 	if err != nil {
 		return err
 	}
@@ -47,44 +56,51 @@ func (s *Store) MergeRanges(segments []Segment, w io.Writer, options Ranges) (er
 		err = cmp.Or(err, s.discard(intermediate...))
 	}()
 
-	depth := max(2, rangeSize/pageSize/max(1, len(sources)))
-	// A worker holds a range and its output, and the windows hold one more.
-	size := int64(min(depth*len(sources)*pageSize, 4*rangeSize))
-	workers := max(1, min(int64(options.Workers), (options.Memory/max(1, size)-1)/2))
+	pagesEach := max(1, rangeSize/pageSize/max(1, len(sources)))
+	size := max(rangeSize, min(len(sources)*pageSize, int(rawSize(segments))))
+	inFlight := max(1, min(2*options.Workers, int((float64(options.Memory)/float64(size)-cutterCost)/rangeCost)))
 
-	m := &rangeMerge{store: s, to: w, options: options, outputLimit: 2 * int(size), turn: make(chan struct{})}
-	close(m.turn)
-	m.cutter = rangeCutter{depth: depth, wholeKeys: options.WholeKeys}
+	m := &rangeMerge{store: s, options: options, outputs: make(chan *turnWriter, inFlight), turn: firstTurn()}
+	m.cutter = rangeCutter{depth: pagesEach + 1, wholeKeys: options.WholeKeys, readers: min(options.Workers, countFiles(segments))}
 	for _, source := range sources {
 		m.cutter.windows = append(m.cutter.windows, window{source: source})
 	}
 	group, ctx := errgroup.WithContext(s.ctx)
-	for range workers {
+	for range inFlight {
+		m.outputs <- &turnWriter{ctx: ctx, to: w, limit: size * 3 / 2}
+	}
+	for range max(1, min(options.Workers, inFlight)) {
 		group.Go(func() error { return panics.Catch(func() error { return m.work(ctx) }) })
 	}
 	return group.Wait()
 }
 
 type rangeMerge struct {
-	store       *Store
-	to          io.Writer
-	options     Ranges
-	outputLimit int
+	store   *Store
+	options Ranges
+	// outputs has one for each range that may yet be cut before one is written.
+	outputs chan *turnWriter
 	// lastKey ended the last range that was written.
 	lastKey []byte
 
 	mu     sync.Mutex
 	cutter rangeCutter
 	cutErr error
-	// turn is closed when all the ranges cut so far have been written.
-	turn chan struct{}
+	// turn is the next range's.
+	turn *turn
 }
 
 func (m *rangeMerge) work(ctx context.Context) error {
-	output := &turnWriter{ctx: ctx, to: m.to, limit: m.outputLimit}
 	for {
-		r, turn, done, err := m.claim()
+		var output *turnWriter
+		select {
+		case output = <-m.outputs:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		r, turn, err := m.claim()
 		if len(r.sources) == 0 {
+			m.outputs <- output
 			return err
 		}
 		output.turn = turn
@@ -92,16 +108,28 @@ func (m *rangeMerge) work(ctx context.Context) error {
 		if err := cmp.Or(m.options.Encode(merger, output), merger.Err()); err != nil {
 			return err
 		}
-		if err := output.flush(); err != nil {
+		if err := turn.finish(func() error { return m.retire(r, merger, output) }); err != nil {
 			return err
 		}
-		m.retire(r, merger)
-		close(done)
 	}
 }
 
+// claim cuts the next range.
+func (m *rangeMerge) claim() (r keyRange, t *turn, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.cutErr == nil {
+		r, m.cutErr = m.cutter.next()
+	}
+	t, m.turn = m.turn, m.turn.extend()
+	return r, t, m.cutErr
+}
+
 // retire runs in the range's turn.
-func (m *rangeMerge) retire(r keyRange, merger *Merger) {
+func (m *rangeMerge) retire(r keyRange, merger *Merger, output *turnWriter) error {
+	if err := output.flush(); err != nil {
+		return err
+	}
 	keys := merger.Keys()
 	if m.lastKey != nil && bytes.Equal(m.lastKey, r.firstKey) {
 		keys--
@@ -111,64 +139,6 @@ func (m *rangeMerge) retire(r keyRange, merger *Merger) {
 	if m.options.Done != nil {
 		m.options.Done(r.size, keys)
 	}
-}
-
-// claim cuts the next range. Its worker writes once turn is closed, and then
-// closes done.
-func (m *rangeMerge) claim() (r keyRange, turn, done chan struct{}, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.cutErr == nil {
-		r, m.cutErr = m.cutter.next()
-	}
-	turn, m.turn = m.turn, make(chan struct{})
-	return r, turn, m.turn, m.cutErr
-}
-
-// turnWriter holds a range's output until the ranges before it are written,
-// and from then on passes it straight through.
-type turnWriter struct {
-	ctx   context.Context
-	to    io.Writer
-	turn  chan struct{}
-	limit int
-	held  []byte
-}
-
-func (w *turnWriter) Write(p []byte) (int, error) {
-	if !w.hasTurn() && len(w.held)+len(p) <= w.limit {
-		if w.held == nil {
-			w.held = makeHuge[byte](w.limit)[:0]
-		}
-		w.held = append(w.held, p...)
-		return len(p), nil
-	}
-	if err := w.flush(); err != nil {
-		return 0, err
-	}
-	return w.to.Write(p)
-}
-
-func (w *turnWriter) hasTurn() bool {
-	select {
-	case <-w.turn:
-		return true
-	default:
-		return false
-	}
-}
-
-// flush waits for the range's turn and writes what is held.
-func (w *turnWriter) flush() error {
-	select {
-	case <-w.turn:
-	case <-w.ctx.Done():
-		return context.Cause(w.ctx)
-	}
-	if len(w.held) == 0 {
-		return nil
-	}
-	_, err := w.to.Write(w.held)
-	w.held = w.held[:0]
-	return err
+	m.outputs <- output
+	return nil
 }

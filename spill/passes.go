@@ -50,18 +50,30 @@ func (s *Store) narrow(segments []Segment) ([]Segment, []*Output, error) {
 	return segments, withoutNil(made), nil
 }
 
-// maxRangeSegments is the most segments that are cut into key ranges. With
-// thousands, each is too short to cut and the tree falls out of the cache.
-const maxRangeSegments = 256
+// The most segments that are cut into key ranges: short ones leave too few
+// ranges, and with thousands of any length the tree falls out of the cache.
+const (
+	maxShortSegments = 256
+	maxLongSegments  = 1024
+	longSegment      = 16 * pageSize
+)
 
-// gather is narrow for a merge on several cores. Given too many segments, the
-// workers first join neighbours, so that both passes have about the same fan-in.
-func (s *Store) gather(segments []Segment, workers int) ([]Segment, []*Output, error) {
-	segments, made, err := s.narrow(segments)
-	if err != nil || len(segments) <= maxRangeSegments || rawSize(segments) <= rangeSize {
-		return segments, made, err
+// gather is narrow for a merge on several cores, which has memory for affordable
+// segments. Given too many, the workers first join neighbours: a few for a
+// slight excess, or else all, so that both passes have about the same fan-in.
+func (s *Store) gather(segments []Segment, workers, affordable int) ([]Segment, []*Output, error) {
+	size := rawSize(segments)
+	limit := min(affordable, max(maxShortSegments, int(size/longSegment)), maxLongSegments)
+	width := min(int(math.Sqrt(float64(len(segments)))), s.config.MergeFactor)
+	excess := len(segments) - limit
+	if excess <= 0 || width < 2 || size <= rangeSize {
+		return s.narrow(segments)
 	}
-	groups := slices.Collect(slices.Chunk(segments, int(math.Sqrt(float64(len(segments))))))
+	taken := len(segments)
+	if excess < limit {
+		taken = min(taken, (excess/(width-1)+1)*width)
+	}
+	groups := slices.Collect(slices.Chunk(segments[:taken], width))
 	joined, outputs := make([]Segment, len(groups)), make([]*Output, len(groups))
 	var joins errgroup.Group
 	joins.SetLimit(max(1, workers))
@@ -71,10 +83,10 @@ func (s *Store) gather(segments []Segment, workers int) ([]Segment, []*Output, e
 			return err
 		})
 	}
-	if err := cmp.Or(joins.Wait(), s.discard(made...)); err != nil {
+	if err := joins.Wait(); err != nil {
 		return nil, nil, err
 	}
-	joined, made, err = s.narrow(joined)
+	joined, made, err := s.narrow(append(joined, segments[taken:]...))
 	return joined, append(made, outputs...), err
 }
 

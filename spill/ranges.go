@@ -2,7 +2,13 @@ package spill
 
 import (
 	"bytes"
+	"cmp"
 	"sort"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gomr-dev/gomr/internal/panics"
 )
 
 // rangeCutter cuts sorted sources into consecutive key ranges, each of which
@@ -13,6 +19,8 @@ type rangeCutter struct {
 	depth int
 	// wholeKeys keeps all the records of a key in one range.
 	wholeKeys bool
+	// readers is how many sources may be read at once.
+	readers int
 }
 
 // window is the blocks of a source that have been read but are in no range yet.
@@ -37,10 +45,8 @@ type keyRange struct {
 // overlap, as with sorted input, it takes several cuts to fill a range.
 func (c *rangeCutter) next() (r keyRange, err error) {
 	for depth, last := c.depth, false; !last && r.size < rangeSize/4; {
-		for i := range c.windows {
-			if err := c.windows[i].fill(depth + 1); err != nil {
-				return keyRange{}, err
-			}
+		if err := c.fill(depth + 1); err != nil {
+			return keyRange{}, err
 		}
 		bound, owner := c.bound(depth)
 		before := r.size
@@ -56,6 +62,22 @@ func (c *rangeCutter) next() (r keyRange, err error) {
 		c.windows[i].addTo(&r)
 	}
 	return r, nil
+}
+
+// fill shares out the reading, which checks each record and may decompress it.
+func (c *rangeCutter) fill(blocks int) error {
+	var next atomic.Int64
+	read := func() (err error) {
+		for i := next.Add(1) - 1; i < int64(len(c.windows)) && err == nil; i = next.Add(1) - 1 {
+			err = c.windows[i].fill(blocks)
+		}
+		return err
+	}
+	var helpers errgroup.Group
+	for range c.readers - 1 {
+		helpers.Go(func() error { return panics.Catch(read) })
+	}
+	return cmp.Or(panics.Catch(read), helpers.Wait())
 }
 
 // bound finds the least key that begins a window's block at depth, and the

@@ -9,9 +9,8 @@ type cursor struct {
 	// the hot path the write barriers that slices would need.
 	records         []byte
 	key, value, end int
-	// page holds records. The one before it is kept too, since a merge
-	// compares each key with the one before.
-	page, previousPage []byte
+	// page holds records.
+	page []byte
 }
 
 func (c *cursor) currentKey() []byte   { return c.records[c.key:c.value:c.value] }
@@ -26,42 +25,53 @@ func (c *cursor) step() {
 }
 
 // nextBlock reports whether the source has another block.
-func (c *cursor) nextBlock(memory *Memory) (bool, error) {
+func (c *cursor) nextBlock(spent *spentPage) (bool, error) {
+	spent.replace(c.page)
 	b, err := c.source.next()
-	if c.previousPage != nil {
-		memory.recycle(c.previousPage)
-	}
-	*c = cursor{source: c.source, records: b.records, page: b.page, previousPage: c.page}
+	*c = cursor{source: c.source, records: b.records, page: b.page}
 	return b.records != nil, err
 }
 
-func (c *cursor) close(memory *Memory) {
+func (c *cursor) close(spent *spentPage) {
 	c.source.close()
-	if c.page != nil || c.previousPage != nil {
-		memory.recycle(c.page, c.previousPage)
-	}
+	spent.replace(c.page)
+	spent.replace(nil)
 	*c = cursor{source: c.source}
+}
+
+// spentPage keeps the page that a cursor last left, since a merge compares each
+// key with the one before.
+type spentPage struct {
+	memory *Memory
+	page   []byte
+}
+
+func (s *spentPage) replace(page []byte) {
+	if s.page != nil {
+		s.memory.recycle(s.page)
+	}
+	s.page = page
 }
 
 // Reader reads one stored segment in the order of the file, whatever its keys
 // are, so it reads Hadoop's too. The checksum is checked at the end.
 type Reader struct {
 	cursor cursor
-	memory *Memory
+	spent  spentPage
 	err    error
 }
 
 // NewReader reads the storedLength bytes of a segment. The codec may be nil.
 func NewReader(segment io.Reader, storedLength int64, codec Codec) *Reader {
 	memory := NewMemory(0)
-	return &Reader{memory: memory, cursor: cursor{source: newStreamSource(segment, storedLength, codec, memory)}}
+	return &Reader{spent: spentPage{memory: memory}, cursor: cursor{source: newStreamSource(segment, storedLength, codec, memory)}}
 }
 
 // Next implements [Records].
 func (r *Reader) Next() bool {
 	more := r.err == nil
 	if more && r.cursor.atBlockEnd() {
-		more, r.err = r.cursor.nextBlock(r.memory)
+		more, r.err = r.cursor.nextBlock(&r.spent)
 	}
 	if more {
 		r.cursor.step()
@@ -80,6 +90,6 @@ func (r *Reader) Err() error { return r.err }
 
 // Close releases the codec's state, and returns the same as Err.
 func (r *Reader) Close() error {
-	r.cursor.close(r.memory)
+	r.cursor.close(&r.spent)
 	return r.err
 }

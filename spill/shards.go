@@ -45,9 +45,9 @@ func (s *Store) SortShards(segments []Segment, workers int, sort func(*Reader) (
 }
 
 func (s *Store) sortShard(from source, sort func(*Reader) (*Output, error)) (Segment, error) {
-	reader := &Reader{memory: s.config.Memory, cursor: cursor{source: from}}
+	reader := &Reader{spent: spentPage{memory: s.config.Memory}, cursor: cursor{source: from}}
 	defer func() { _ = reader.Close() }() // Its error is taken below.
-	if filled, err := reader.cursor.nextBlock(reader.memory); !filled {
+	if filled, err := reader.cursor.nextBlock(&reader.spent); !filled {
 		return Segment{}, err
 	}
 	output, err := sort(reader)

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -14,8 +15,9 @@ type streamSource struct {
 	codec        Codec
 	stored       checksumReader
 	decompressor io.ReadCloser
-	// pending is a page that begins with the next record, or part of it.
-	pending []byte
+	// pending is the page that is being filled. Between blocks there is none,
+	// since a merge has many sources, and carried is the start of the next record.
+	pending, carried []byte
 	drained bool
 	ended   bool
 }
@@ -75,7 +77,7 @@ func (s *streamSource) next() (block, error) {
 		case s.drained || nextSize < 0:
 			return block{}, s.explain(errors.New("a segment is cut short or has an impossible record length"))
 		case whole > 0:
-			s.pending = append(s.memory.page(len(page)-whole), page[whole:]...)
+			s.pending, s.carried = nil, bytes.Clone(page[whole:])
 			return block{page[:whole], page}, nil
 		}
 		// Grow by steps, so that a false length cannot exhaust memory.
@@ -88,7 +90,7 @@ func (s *streamSource) next() (block, error) {
 // fill reads until the pending page is full or the segment is drained.
 func (s *streamSource) fill() (err error) {
 	if s.pending == nil {
-		s.pending = s.memory.page(0)
+		s.pending, s.carried = append(s.memory.page(len(s.carried)), s.carried...), nil
 	}
 	var raw io.Reader = &s.stored
 	if s.codec != nil {

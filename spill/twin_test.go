@@ -172,7 +172,7 @@ func TestMergeRangesMatchesPlainSort(t *testing.T) {
 		store := NewStore(t.Context(), Config{Memory: NewMemory(5 << 20), Dirs: []string{t.TempDir()}, MergeFactor: 100})
 		var all []record
 		var outputs []*Output
-		segments := []int{20, 20, 20, 2 * maxRangeSegments}[shape%4]
+		segments := []int{20, 20, 20, 2 * maxShortSegments}[shape%4]
 		for segment := range segments {
 			records := randomRecords(r, shape, r.IntN(12_000/segments), 1)
 			for i := range records {
@@ -200,7 +200,7 @@ func TestMergeRangesMatchesPlainSort(t *testing.T) {
 			if want := len(slices.CompactFunc(plainSort(all, 0), func(a, b record) bool { return a.key == b.key })); keys != want {
 				t.Errorf("shape %d, whole keys %t: counted %d keys, want %d", shape, wholeKeys, keys, want)
 			}
-			if merges := store.Stats().Merges - before; (merges > 10) != (segments > maxRangeSegments) {
+			if merges := store.Stats().Merges - before; (merges > 10) != (segments > maxShortSegments) {
 				t.Errorf("shape %d: %d segments took %d early merges", shape, segments, merges)
 			}
 			if oneKey := all[0].key == "always the same key"; (ranges == 1) != (oneKey && wholeKeys) {

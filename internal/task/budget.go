@@ -14,8 +14,9 @@ const (
 	// and more than maxWorkMemory is of no use to a split of the usual size.
 	minWorkMemory = 16 << 20
 	maxWorkMemory = 512 << 20
-	// mergedFileMemory is the pages that a merge holds for each file.
-	mergedFileMemory = 192 << 10
+	// mergedFileMemory is what a merge holds for each file: a page, and the
+	// start of the record that follows it.
+	mergedFileMemory = 96 << 10
 	// codecMemory is a generous guess at one decompressor's state.
 	codecMemory = 1 << 20
 )

@@ -132,9 +132,8 @@ func (c *Context) WriteMerged(stages []int, wholeKeys bool, part *File, convert 
 		return err
 	}
 	return c.store.MergeRanges(segments, &part.file, spill.Ranges{
-		// One more than the cores, as one is often waiting for its turn to write.
-		Workers: cores + 1, WholeKeys: wholeKeys,
-		Memory: c.worker.budget.work * int64(c.slotsEach()) / 2,
+		Workers: cores, WholeKeys: wholeKeys,
+		Memory: c.worker.budget.work * int64(c.slotsEach()) * 3 / 4,
 		Done: func(size, keys int64) {
 			c.progress.bytes.Add(int64(float64(size) * storedPerRaw))
 			c.CountGroups(keys)

@@ -1,0 +1,92 @@
+package spill
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+)
+
+// turn is one piece's place in an output whose pieces are made at once but
+// written in order. Nobody waits to write a finished piece: that falls to
+// whoever finishes the last one before it.
+type turn struct {
+	// come is closed when all the pieces before this one are written.
+	come chan struct{}
+	// events counts two: the turn has come, and the piece is finished.
+	events atomic.Int32
+	write  func() error
+	next   *turn
+}
+
+func firstTurn() *turn {
+	t := &turn{come: make(chan struct{})}
+	t.events.Store(1)
+	close(t.come)
+	return t
+}
+
+// extend returns the turn after t, and must be called before t is finished.
+func (t *turn) extend() *turn {
+	t.next = &turn{come: make(chan struct{})}
+	return t.next
+}
+
+// finish has write called in its turn. If that has come, it also writes the
+// finished pieces that follow.
+func (t *turn) finish(write func() error) error {
+	for t.write = write; t.events.Add(1) == 2; t = t.next {
+		if err := t.write(); err != nil {
+			return err
+		}
+		close(t.next.come)
+	}
+	return nil
+}
+
+// turnWriter holds up to limit bytes of a piece until its turn has come, and
+// from then on passes it straight through.
+type turnWriter struct {
+	ctx   context.Context
+	to    io.Writer
+	turn  *turn
+	limit int
+	held  []byte
+}
+
+func (w *turnWriter) Write(p []byte) (int, error) {
+	if !w.hasTurn() && len(w.held)+len(p) <= w.limit {
+		if w.held == nil {
+			w.held = makeHuge[byte](w.limit)[:0]
+		}
+		w.held = append(w.held, p...)
+		return len(p), nil
+	}
+	if err := w.flush(); err != nil {
+		return 0, err
+	}
+	return w.to.Write(p)
+}
+
+func (w *turnWriter) hasTurn() bool {
+	select {
+	case <-w.turn.come:
+		return true
+	default:
+		return false
+	}
+}
+
+// flush waits for the turn and writes what is held.
+func (w *turnWriter) flush() error {
+	select {
+	case <-w.turn.come:
+	case <-w.ctx.Done():
+		return context.Cause(w.ctx)
+	}
+	if len(w.held) == 0 {
+		return nil
+	}
+	_, err := w.to.Write(w.held)
+	w.held = w.held[:0]
+	return err
+}
