@@ -74,13 +74,12 @@ func (b *batch) record(e entry) []byte { return b.at(e.address)[:e.size] }
 func (b *batch) key(e entry) []byte { return firstKey(b.at(e.address)) }
 
 // fetchAhead is how many records early one is fetched into the cache.
-const fetchAhead = 12
+const fetchAhead = 24
 
-// prefetch fetches the start of the record that will soon follow entries[i],
-// and its middle or end.
+// prefetch fetches the record that will soon follow entries[i].
 func (b *batch) prefetch(entries []entry, i int) {
 	if i += fetchAhead; i < len(entries) {
-		prefetch(unsafe.Pointer(&b.at(entries[i].address)[0]), min(uintptr(entries[i].size), 64))
+		prefetch(unsafe.Pointer(&b.at(entries[i].address)[0]), min(uintptr(entries[i].size)-1, 128))
 	}
 }
 

@@ -6,6 +6,8 @@ TEXT ·prefetch(SB), NOSPLIT, $0-16
 	MOVQ       offset+8(FP), CX
 	PREFETCHT0 (AX)
 	PREFETCHT0 (AX)(CX*1)
+	SHRQ       $1, CX
+	PREFETCHT0 (AX)(CX*1)
 	RET
 
 // func prefetchEach(array unsafe.Pointer, indexes []uint32, elementSize, offset uintptr)

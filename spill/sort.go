@@ -23,7 +23,7 @@ const (
 	// many there are, or prefixSize+1 if the key goes on.
 	prefixSize = 7
 	// maxDigitBits keeps the counts and the heads of the buckets in the cache.
-	maxDigitBits = 11
+	maxDigitBits = 12
 	// insertionLimit is the size up to which insertion beats a radix pass.
 	insertionLimit = 24
 )
@@ -96,13 +96,12 @@ func (s *radixSorter) sortPrefixes(entries, spare []entry) {
 	if differing == 0 {
 		return
 	}
-	// The digit starts at the first bit in which any two prefixes differ.
-	width := min(bits.Len(uint(len(entries))), maxDigitBits)
-	shift := uint(max(bits.Len64(differing)-width, 0)) & 63
+	// Spare buckets make most of the last ones hold one entry or none.
+	digit, width := chooseDigit(differing, min(bits.Len(uint(len(entries)))+2, maxDigitBits))
 	base := len(s.counts)
 	s.counts = append(s.counts, make([]uint32, 1<<width)...)
 	ends := s.counts[base:]
-	distribute(entries, spare, ends, shift)
+	distribute(entries, spare, ends, digit)
 
 	start := uint32(0)
 	for _, end := range ends {
@@ -116,20 +115,46 @@ func (s *radixSorter) sortPrefixes(entries, spare []entry) {
 	insertAll(entries, spare)
 }
 
-// distribute copies from into to by the digit at shift, and leaves in the
-// zeroed ends where each bucket ends.
-func distribute(from, to []entry, ends []uint32, shift uint) {
-	mask := uint64(len(ends) - 1)
+// digit picks a number out of three bytes of a prefix. It leaves out the high
+// bits that all entries share, which in text are three or four of each byte.
+type digit [3]struct {
+	rotation int
+	mask     uint64
+}
+
+// chooseDigit takes up to limit bits, from the first of differing on.
+func chooseDigit(differing uint64, limit int) (d digit, width int) {
+	for i := 0; i < len(d) && differing != 0 && width < limit; i++ {
+		end := bits.Len64(differing)
+		taken := min((end-1)%8+1, limit-width)
+		for j := range i {
+			d[j].rotation, d[j].mask = d[j].rotation+taken, d[j].mask<<taken
+		}
+		d[i].rotation, d[i].mask = taken-end, 1<<taken-1
+		differing, width = differing&(1<<(end-taken)-1), width+taken
+	}
+	return d, width
+}
+
+func (d *digit) of(prefix uint64) uint64 {
+	return bits.RotateLeft64(prefix, d[0].rotation)&d[0].mask |
+		bits.RotateLeft64(prefix, d[1].rotation)&d[1].mask |
+		bits.RotateLeft64(prefix, d[2].rotation)&d[2].mask
+}
+
+// distribute copies from into to by a digit, and leaves in the zeroed ends
+// where each bucket ends.
+func distribute(from, to []entry, ends []uint32, d digit) {
 	for i := range from {
-		ends[from[i].prefix>>shift&mask]++
+		ends[d.of(from[i].prefix)]++
 	}
 	var start uint32
-	for digit, count := range ends {
-		ends[digit] = start
+	for bucket, count := range ends {
+		ends[bucket] = start
 		start += count
 	}
 	for _, e := range from {
-		next := &ends[e.prefix>>shift&mask]
+		next := &ends[d.of(e.prefix)]
 		to[*next] = e
 		*next++
 	}
