@@ -17,15 +17,15 @@ const (
 	// maxInlineKey leaves the 16th byte of a slot's key for its tag.
 	maxInlineKey = 15
 	tagShift     = 56
-	longTag      = 0xff
+	longTag      = 1 << 63
 	initialSlots = 4 * pendingSize
 	// trialRecords is how many records show whether keys repeat at all.
 	trialRecords = 1 << 18
 )
 
 // slot holds a short key itself, tagged with its length plus one. For a long
-// key, low is its hash, and high holds longTag and the key's address. In an
-// empty slot, high is zero.
+// key, low is its hash, and high holds longTag, the key's length in 31 bits and
+// its address in 32. In an empty slot, high is zero.
 type slot[V any] struct {
 	low, high uint64
 	value     V
@@ -40,7 +40,7 @@ type Table[V any] struct {
 
 	pending  [pendingSize]slot[V]
 	nPending int
-	// pendingKeys holds the long keys of pending, as records with no value.
+	// pendingKeys holds the long keys of pending.
 	pendingKeys []byte
 
 	slots []slot[V]
@@ -95,12 +95,17 @@ func (t *Table[V]) adder() func(key []byte, value V) {
 
 func (t *Table[V]) addSlowly(key []byte, value V) {
 	var low, high uint64
-	if len(key) <= maxInlineKey {
+	switch {
+	case len(key) <= maxInlineKey:
 		low, high = load16Copy(key)
 		high |= uint64(len(key)+1) << tagShift
-	} else {
-		low, high = maphash.Bytes(t.longSeed, key), longTag<<tagShift|uint64(len(t.pendingKeys))
-		t.pendingKeys = appendRecord(t.pendingKeys, key, nil)
+	case len(key) <= maxRecord:
+		low, high = maphash.Bytes(t.longSeed, key), longTag|uint64(len(key))<<32|uint64(len(t.pendingKeys))
+		t.pendingKeys = append(t.pendingKeys, key...)
+	default:
+		t.drained = true
+		t.overflow(key, value) // It is for the buffer to refuse.
+		return
 	}
 	if t.hold(low, high, value) || len(t.pendingKeys) > pageSize {
 		t.foldPending()
@@ -114,11 +119,19 @@ func (t *Table[V]) hold(low, high uint64, value V) (full bool) {
 	return t.nPending == pendingSize
 }
 
-func isLong(high uint64) bool { return high>>tagShift == longTag }
+func isLong(high uint64) bool { return high >= longTag }
+
+func longLength(high uint64) int { return int(high &^ longTag >> 32) }
+
+func (t *Table[V]) pendingKey(high uint64) []byte {
+	return t.pendingKeys[uint32(high):][:longLength(high)]
+}
+
+func (t *Table[V]) storedKey(high uint64) []byte { return t.keys.at(uint32(high))[:longLength(high)] }
 
 // hash ignores the address of a long key.
 func hash(low, high uint64, seed *[2]uint64) uint64 {
-	hi, lo := bits.Mul64(low^seed[0], min(high, longTag<<tagShift)^seed[1])
+	hi, lo := bits.Mul64(low^seed[0], min(high, longTag)^seed[1])
 	// Without a second round, some seeds cluster keys that count upwards.
 	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
 }
@@ -128,7 +141,7 @@ func (t *Table[V]) foldPending() {
 	t.added += int64(len(pending))
 	t.total += int64(len(pending))
 	if t.passing {
-		t.passOn(pending, func(address uint32) []byte { return t.pendingKeys[address:] })
+		t.passOn(pending, t.pendingKey)
 	} else {
 		t.foldAll(pending)
 		t.makeRoom()
@@ -147,7 +160,9 @@ func (t *Table[V]) foldAll(pending []slot[V]) {
 	slots, fold := t.slots, t.fold
 	if len(t.pendingKeys) > 0 {
 		for _, i := range away[:nAway] {
-			t.fetchLongKey(slots[homes[i]].high)
+			if p := &t.pending[i]; isLong(p.high) {
+				homes[i] = t.approach(p.low, homes[i])
+			}
 		}
 	}
 	for _, i := range atHome[:len(pending)-nAway] {
@@ -180,9 +195,20 @@ func sortOut[V any](slots, pending []slot[V], homes *[pendingSize]uint32, atHome
 	return nAway
 }
 
+// approach probes up to the first slot that may hold a long key, and fetches
+// the key that is there.
+func (t *Table[V]) approach(low uint64, at uint32) uint32 {
+	slots := t.slots
+	for slots[at].low != low && slots[at].high != 0 {
+		at = (at + 1) & uint32(len(slots)-1)
+	}
+	t.fetchLongKey(slots[at].high)
+	return at
+}
+
 func (t *Table[V]) fetchLongKey(high uint64) {
 	if isLong(high) {
-		prefetch(unsafe.Pointer(&t.keys.at(uint32(high))[0]), 2*maxInlineKey)
+		prefetch(unsafe.Pointer(&t.keys.at(uint32(high))[0]), uintptr(min(longLength(high)-1, 128)))
 	}
 }
 
@@ -201,8 +227,7 @@ func (t *Table[V]) probe(p *slot[V], at uint32) {
 }
 
 func (t *Table[V]) sameLongKey(s, p *slot[V]) bool {
-	return isLong(s.high) && isLong(p.high) &&
-		bytes.Equal(firstKey(t.keys.at(uint32(s.high))), firstKey(t.pendingKeys[uint32(p.high):]))
+	return isLong(s.high&p.high) && bytes.Equal(t.storedKey(s.high), t.pendingKey(p.high))
 }
 
 func (t *Table[V]) insert(s, p *slot[V]) {
@@ -211,13 +236,12 @@ func (t *Table[V]) insert(s, p *slot[V]) {
 	if !isLong(p.high) {
 		return
 	}
-	record := t.pendingKeys[uint32(p.high):]
-	_, _, size := recordBounds(record)
-	if !t.keys.hasRoom(size) {
-		t.keys.turnPage(size)
+	key := t.pendingKey(p.high)
+	if !t.keys.hasRoom(len(key)) {
+		t.keys.turnPage(len(key))
 	}
-	s.high = longTag<<tagShift | uint64(address(len(t.keys.pages)-1, len(t.keys.open)))
-	t.keys.open = append(t.keys.open, record[:size]...)
+	s.high = p.high>>32<<32 | uint64(address(len(t.keys.pages)-1, len(t.keys.open)))
+	t.keys.open = append(t.keys.open, key...)
 }
 
 // footprint counts the old slots too, which are there while a table grows.
@@ -266,18 +290,18 @@ func (t *Table[V]) drain() {
 		for i := 0; i < len(batch) && t.keys.size > 0; i++ {
 			t.fetchLongKey(batch[i].high)
 		}
-		t.passOn(batch, t.keys.at)
+		t.passOn(batch, t.storedKey)
 	}
 	clear(t.slots)
 	t.keys.release()
 	t.count, t.added = 0, 0
 }
 
-func (t *Table[V]) passOn(slots []slot[V], longKey func(address uint32) []byte) {
+func (t *Table[V]) passOn(slots []slot[V], longKey func(high uint64) []byte) {
 	var inline [16]byte
 	for _, s := range slots {
 		if isLong(s.high) {
-			t.overflow(firstKey(longKey(uint32(s.high))), s.value)
+			t.overflow(longKey(s.high), s.value)
 			continue
 		}
 		binary.LittleEndian.PutUint64(inline[:], s.low)
