@@ -279,22 +279,30 @@ func (t *Table[V]) grow(size int) {
 	t.slots = slots
 }
 
+// drain is for when nothing is pending. It takes a few slots at a time, so
+// that each is read and cleared while it is in the cache.
 func (t *Table[V]) drain() {
-	// Gathering the used slots without a branch spares a misprediction each.
-	used := 0
-	for _, s := range t.slots {
-		t.slots[used] = s
-		used += int(min(s.high, 1))
-	}
-	for batch := range slices.Chunk(t.slots[:used], pendingSize) {
-		for i := 0; i < len(batch) && t.keys.size > 0; i++ {
-			t.fetchLongKey(batch[i].high)
+	for slots := range slices.Chunk(t.slots, pendingSize) {
+		used := t.pending[:gatherUsed(slots, &t.pending)]
+		clear(slots)
+		for i := 0; i < len(used) && t.keys.size > 0; i++ {
+			t.fetchLongKey(used[i].high)
 		}
-		t.passOn(batch, t.storedKey)
+		t.passOn(used, t.storedKey)
 	}
-	clear(t.slots)
 	t.keys.release()
 	t.count, t.added = 0, 0
+}
+
+// gatherUsed has no branch, which spares a misprediction for each slot.
+//
+//go:noinline
+func gatherUsed[V any](slots []slot[V], used *[pendingSize]slot[V]) (n int) {
+	for i := range slots {
+		used[uint8(n)] = slots[i]
+		n += int(min(slots[i].high, 1))
+	}
+	return n
 }
 
 func (t *Table[V]) passOn(slots []slot[V], longKey func(high uint64) []byte) {
