@@ -21,6 +21,8 @@ const (
 	// each range holds, with its output, until it is written.
 	cutterCost = 3
 	rangeCost  = 2.5
+	// waitingRanges lets the workers go on while the output is being written.
+	waitingRanges = 4
 	// A merge of 3 ranges at once keeps two cores busy.
 	segmentCost = (cutterCost + 3*rangeCost) * pageSize
 )
@@ -58,7 +60,7 @@ func (s *Store) MergeRanges(segments []Segment, w io.Writer, options Ranges) (er
 
 	pagesEach := max(1, rangeSize/pageSize/max(1, len(sources)))
 	size := max(rangeSize, min(len(sources)*pageSize, int(rawSize(segments))))
-	inFlight := max(1, min(2*options.Workers, int((float64(options.Memory)/float64(size)-cutterCost)/rangeCost)))
+	inFlight := max(1, min(options.Workers+waitingRanges, int((float64(options.Memory)/float64(size)-cutterCost)/rangeCost)))
 
 	m := &rangeMerge{store: s, options: options, outputs: make(chan *turnWriter, inFlight), turn: firstTurn()}
 	m.cutter = rangeCutter{depth: pagesEach + 1, wholeKeys: options.WholeKeys, readers: min(options.Workers, countFiles(segments))}

@@ -18,8 +18,8 @@ type streamSource struct {
 	// pending is the page that is being filled. Between blocks there is none,
 	// since a merge has many sources, and carried is the start of the next record.
 	pending, carried []byte
-	drained bool
-	ended   bool
+	drained          bool
+	ended            bool
 }
 
 // checksumReader sums a segment's bytes, and stops before its checksum.
