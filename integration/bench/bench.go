@@ -179,25 +179,8 @@ func (b *bench) plan(ctx context.Context, c benchCase) (j job, err error) {
 	return j, err
 }
 
-// warm reads local input into the page cache. Some machines drop idle pages
-// within a minute, so each run needs it.
-func (b *bench) warm(ctx context.Context, j job) error {
-	for _, dir := range []string{j.input, j.customers} {
-		if localPath(dir) != "" {
-			err := b.eachFile(ctx, dir, "", func(_ string, file io.Reader) error {
-				_, err := io.Copy(io.Discard, file)
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func (b *bench) runOnce(ctx context.Context, t tool, j job) (sample, error) {
-	if err := b.warm(ctx, j); err != nil {
+	if err := b.settle(ctx, j); err != nil {
 		return sample{}, err
 	}
 	cmd, err := t.command(ctx, b, j)

@@ -39,12 +39,13 @@ type benchCase struct {
 const coreGroup = "core"
 
 func allCases() []benchCase {
-	cases := []benchCase{
+	core := []benchCase{
 		wordCount("wordcount", coreGroup, zipfWords),
 		sorting("sort", coreGroup, randomKeys),
 		sorting("sort-urls", coreGroup, urlKeys),
 		grep("grep", coreGroup, zipfWords),
-
+	}
+	others := []benchCase{
 		wordCount("oneline", "startup", oneLine),
 
 		wordCount("yarn-oneline", "yarn", oneLine).on(onYARN),
@@ -67,7 +68,15 @@ func allCases() []benchCase {
 		},
 		streamingCat("streaming-cat", "streaming"),
 	}
-	return slices.Concat(cases, apiCases(), readCases(), shapeCases())
+	return slices.Concat(core, others, scalingCases(core), apiCases(), readCases(), shapeCases())
+}
+
+func scalingCases(core []benchCase) (cases []benchCase) {
+	for _, c := range core {
+		c.name, c.group, c.tools = "scaling-"+c.name, "scaling", []tool{c.tools[0], onOneCore(c.tools[0])}
+		cases = append(cases, c)
+	}
+	return cases
 }
 
 func apiCases() []benchCase {

@@ -28,6 +28,7 @@ type options struct {
 	input        string
 	workDir      string
 	duckDB       string
+	cold         bool
 	list         bool
 }
 
@@ -81,6 +82,7 @@ func parseFlags(args []string) (o options, err error) {
 	flags.IntVarP(&o.reducers, "reducers", "r", 1, "reducers")
 	gomrFlags := flags.String("gomr-flags", "", "more flags for gomr's jobs, such as '--memory 1g'")
 	flags.StringVar(&o.workDir, "work", "/dev/shm", "where output, temporary files and the cluster go: best a tmpfs")
+	flags.BoolVar(&o.cold, "cold", false, "start each run as a nightly job does: local input not cached, and the machine idle")
 	flags.StringVar(&o.duckDB, "duckdb", "duckdb", "DuckDB's command")
 	if err := flags.Parse(args); err != nil {
 		return o, err

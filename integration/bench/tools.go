@@ -15,9 +15,10 @@ const (
 	sparkName  = "spark"
 	duckDBName = "duckdb"
 	clientName = "hdfs-client"
+	singleName = "one-core"
 )
 
-var peerNames = []string{duckDBName, sparkName, hadoopName, clientName}
+var peerNames = []string{duckDBName, sparkName, hadoopName, clientName, singleName}
 
 // job is one run of a case. Its paths are qualified.
 type job struct {
@@ -62,6 +63,19 @@ func gomrJob(pkg string, args []string) tool {
 func gomrRun(args ...string) tool { return gomrJob("cmd/gomr", append([]string{"run"}, args...)) }
 
 func gomrExample(name string) tool { return gomrJob("examples/"+name, nil) }
+
+// onOneCore makes a tool its own peer, so that the ratio is what the other cores gain.
+func onOneCore(t tool) tool {
+	return tool{name: singleName, command: func(ctx context.Context, b *bench, j job) (*exec.Cmd, error) {
+		free, err := t.command(ctx, b, j)
+		if err != nil {
+			return nil, err
+		}
+		pinned := exec.CommandContext(ctx, "taskset", append([]string{"-c", "0"}, free.Args...)...)
+		pinned.Env = free.Env
+		return pinned, nil
+	}}
+}
 
 var gomrSplits = gomrTool("cmd/gomr", func(_ *bench, j job) []string {
 	return []string{"splits", "-i", j.input, "--stage", "file:" + localPath(j.output)}
