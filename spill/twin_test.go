@@ -36,6 +36,9 @@ var keyShapes = []func(*rand.Rand) string{
 		}
 		return strings.Repeat("x", (lastColumn-1+r.IntN(3))*columnSize+r.IntN(2)*pageSize) + randomText(r, "xy", r.IntN(9))
 	},
+	func(r *rand.Rand) string { // The bytes differ in some bits, and some in none.
+		return randomText(r, "AZaz", 1) + "-" + randomText(r, "\x10\x90", r.IntN(3)) + randomText(r, "0123456789\xc3", r.IntN(7))
+	},
 }
 
 func randomText(r *rand.Rand, alphabet string, n int) string {
@@ -160,6 +163,11 @@ func TestSortAndMergeMatchPlainSort(t *testing.T) {
 				if !slices.Equal(merged(t, store, partition, outputs...), plainSort(all, partition)) {
 					t.Errorf("partition %d differs from a plain stable sort", partition)
 				}
+				ahead := must(store.MergeAhead(segmentsOf(t, outputs, partition)))
+				if !slices.Equal(readAll(ahead, partition), plainSort(all, partition)) {
+					t.Errorf("partition %d, merged ahead, differs from a plain stable sort", partition)
+				}
+				check(t, cmp.Or(ahead.Err(), ahead.Close()))
 			}
 			requireAllFreed(t, store, keep, outputs)
 		})

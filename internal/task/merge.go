@@ -85,7 +85,11 @@ func (c *Context) Merged(stages ...int) (*Records, error) {
 	if err != nil {
 		return nil, err
 	}
-	merger, err := c.store.Merge(segments)
+	merge := c.store.Merge
+	if c.coresEach() > 1 {
+		merge = c.store.MergeAhead
+	}
+	merger, err := merge(segments)
 	if err != nil {
 		return nil, err
 	}
