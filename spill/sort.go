@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math/bits"
+	"slices"
 	"sort"
 )
 
@@ -99,8 +100,9 @@ func (s *radixSorter) sortPrefixes(entries, spare []entry) {
 	// Spare buckets make most of the last ones hold one entry or none.
 	digit, width := chooseDigit(differing, min(bits.Len(uint(len(entries)))+2, maxDigitBits))
 	base := len(s.counts)
-	s.counts = append(s.counts, make([]uint32, 1<<width)...)
+	s.counts = slices.Grow(s.counts, 1<<width)[:base+1<<width]
 	ends := s.counts[base:]
+	clear(ends)
 	distribute(entries, spare, ends, digit)
 
 	start := uint32(0)
