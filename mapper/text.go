@@ -38,10 +38,13 @@ func (t Text) NewWriter(file io.Writer) (RecordWriter, error) {
 		}
 		w.to, w.compressor = compressor, compressor
 	}
-	w.buffer = textBuffers.Get().(*[textBufferSize]byte)
+	w.own = textBuffers.Get().(*[textBufferSize]byte)
 	if t.Background {
 		w.spare = textBuffers.Get().(*[textBufferSize]byte)
+	} else {
+		w.lender, _ = w.to.(spill.Lender)
 	}
+	w.chooseBuffer()
 	return w, nil
 }
 
@@ -49,11 +52,23 @@ type textWriter struct {
 	to         io.Writer
 	compressor io.Closer
 	separator  string
-	buffer     *[textBufferSize]byte
-	used       int
+	// buffer is own, or on loan.
+	buffer, own *[textBufferSize]byte
+	lender      spill.Lender
+	used        int
 	// spare is the buffer in the background, whose outcome comes on written.
 	spare   *[textBufferSize]byte
 	written chan error
+}
+
+// chooseBuffer must follow each write, which ends a loan.
+func (w *textWriter) chooseBuffer() {
+	w.buffer = w.own
+	if w.lender != nil {
+		if lent := w.lender.Lend(textBufferSize); lent != nil {
+			w.buffer = (*[textBufferSize]byte)(lent)
+		}
+	}
 }
 
 func (w *textWriter) Write(key, value []byte) error {
@@ -84,6 +99,7 @@ func (w *textWriter) writeEach(parts ...[]byte) error {
 	if err := w.await(); err != nil {
 		return err
 	}
+	defer w.chooseBuffer()
 	for _, part := range parts {
 		if _, err := w.to.Write(part); err != nil {
 			return err
@@ -98,12 +114,13 @@ func (w *textWriter) flush() error {
 	if err := w.await(); err != nil || len(lines) == 0 {
 		return err
 	}
+	defer w.chooseBuffer()
 	if w.spare == nil {
 		_, err := w.to.Write(lines)
 		return err
 	}
 	written := make(chan error, 1)
-	w.buffer, w.spare, w.written = w.spare, w.buffer, written
+	w.own, w.spare, w.written = w.spare, w.own, written
 	go func() {
 		_, err := w.to.Write(lines)
 		written <- err
@@ -125,11 +142,11 @@ func (w *textWriter) Close() error {
 		return nil
 	}
 	err := cmp.Or(w.flush(), w.await())
-	textBuffers.Put(w.buffer)
+	textBuffers.Put(w.own)
 	if w.spare != nil {
 		textBuffers.Put(w.spare)
 	}
-	w.buffer, w.spare = nil, nil
+	w.buffer, w.own, w.spare = nil, nil, nil
 	if w.compressor != nil {
 		err = cmp.Or(err, w.compressor.Close())
 	}

@@ -16,7 +16,7 @@ const (
 	// rangeSize is what a key range aims to hold: enough to make cutting it
 	// cheap, and little enough for its output to be still in the cache when it
 	// is written. With many segments it is a page of each.
-	rangeSize = 4 << 20
+	rangeSize = 2 << 20
 	// The memory of a merge, in ranges' sizes: what the cutter has read, and what
 	// each range holds, with its output, until it is written.
 	cutterCost = 3
@@ -36,7 +36,8 @@ type Ranges struct {
 	// WholeKeys keeps the records of a key in one range, which must then fit
 	// in memory.
 	WholeKeys bool
-	// Encode turns one range into bytes. Several calls run at once.
+	// Encode turns one range into bytes. Several calls run at once. The writer
+	// is a [Lender].
 	Encode func(records *Merger, to io.Writer) error
 	// Done, if set, is told of each range, in order: its share of
 	// [Segment.RawSize], and how many keys begin in it.

@@ -17,15 +17,11 @@ type Sharder struct {
 
 // bin is the records of one shard of one partition.
 type bin struct {
-	records []byte
-	// cuts are ends of records, at which the bin is dealt out to pages.
-	cuts    []int
-	nextCut int
-	count   int64
+	pages [][]byte
+	// latest has what does not fill a page yet, and stays in the cache.
+	latest []byte
+	count  int64
 }
-
-// cutSize is the most that a page wastes, but for a larger record.
-const cutSize = pageSize / 16
 
 // NewSharder returns an empty sharder, which must be closed. All the outputs
 // that one reader sorts must have the same number of shards.
@@ -43,11 +39,12 @@ func (s *Sharder) Collect(key, value []byte, partition int) error {
 		return recordTooLarge(size)
 	}
 	b := &(*s.bins)[partition*s.shards+shardOf(key, s.shards)]
-	b.records = appendRecord(b.records, key, value)
-	b.count++
-	if len(b.records) > b.nextCut {
-		b.cuts, b.nextCut = append(b.cuts, len(b.records)), len(b.records)+cutSize
+	if size := maxHeader + len(key) + len(value); len(b.latest)+size > pageSize && len(b.latest) > 0 {
+		b.pages = append(b.pages, append(s.store.config.Memory.page(len(b.latest)), b.latest...))
+		b.latest = b.latest[:0]
 	}
+	b.latest = appendRecord(b.latest, key, value)
+	b.count++
 	return nil
 }
 
@@ -66,15 +63,18 @@ func shardOf(key []byte, shards int) int {
 func (s *Sharder) Finish() (*Output, error) {
 	var to destination
 	for _, b := range *s.bins {
-		to.size += int64(len(b.records))
+		to.size += int64(len(b.latest))
+		for _, page := range b.pages {
+			to.size += int64(cap(page))
+		}
 	}
 	output, err := s.store.write(to, len(*s.bins), func(i int, w *writer) error {
-		b, start := &(*s.bins)[i], 0
-		for _, end := range b.cuts {
-			w.addRecords(b.records[start:end])
-			start = end
+		b := &(*s.bins)[i]
+		for _, page := range b.pages {
+			w.addPage(page)
 		}
-		w.addRecords(b.records[start:])
+		b.pages = nil
+		w.addRecords(b.latest)
 		w.records += b.count
 		return nil
 	})
@@ -94,7 +94,8 @@ func (s *Sharder) Close() error {
 		return nil
 	}
 	for i, b := range *s.bins {
-		(*s.bins)[i] = bin{records: b.records[:0], cuts: b.cuts[:0]}
+		s.store.config.Memory.recycle(b.pages...)
+		(*s.bins)[i] = bin{latest: b.latest[:0]}
 	}
 	s.store.config.Memory.bins.Put(s.bins)
 	s.bins = nil

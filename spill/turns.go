@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"sync/atomic"
+	"unsafe"
 )
 
 // turn is one piece's place in an output whose pieces are made at once but
@@ -43,6 +44,13 @@ func (t *turn) finish(write func() error) error {
 	return nil
 }
 
+// Lender is a writer that can save its caller a copy.
+type Lender interface {
+	// Lend returns size bytes in which to make what is written next, or nil.
+	// They are the caller's until that write.
+	Lend(size int) []byte
+}
+
 // turnWriter holds up to limit bytes of a piece until its turn has come, and
 // from then on passes it straight through.
 type turnWriter struct {
@@ -53,12 +61,23 @@ type turnWriter struct {
 	held  []byte
 }
 
+// Lend implements [Lender].
+func (w *turnWriter) Lend(size int) []byte {
+	if w.hasTurn() || len(w.held)+size > w.limit {
+		return nil
+	}
+	if w.held == nil {
+		w.held = makeHuge[byte](w.limit)[:0]
+	}
+	return w.held[len(w.held):][:size]
+}
+
 func (w *turnWriter) Write(p []byte) (int, error) {
-	if !w.hasTurn() && len(w.held)+len(p) <= w.limit {
-		if w.held == nil {
-			w.held = makeHuge[byte](w.limit)[:0]
+	if room := w.Lend(len(p)); room != nil {
+		if unsafe.SliceData(room) != unsafe.SliceData(p) {
+			copy(room, p)
 		}
-		w.held = append(w.held, p...)
+		w.held = w.held[:len(w.held)+len(p)]
 		return len(p), nil
 	}
 	if err := w.flush(); err != nil {

@@ -110,6 +110,14 @@ func (w *writer) addRecords(records []byte) {
 	w.page = append(w.page, records...)
 }
 
+// addPage takes over a page of framed records. The caller counts them.
+func (w *writer) addPage(page []byte) {
+	w.flush()
+	w.fail(w.store.checkpoint())
+	w.sink.turn(w.page)
+	w.page, w.start = page, 0
+}
+
 func (w *writer) addAll(records Records) error {
 	for w.err == nil && records.Next() {
 		w.add(records.Key(), records.Value())
