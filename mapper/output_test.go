@@ -60,6 +60,47 @@ func TestTextInTheBackgroundLosesNoLineAndNoError(t *testing.T) {
 	}
 }
 
+// lendingFile lends at every other call, and spoils the loan at each write.
+type lendingFile struct {
+	written, lent []byte
+	calls, inLoan int
+}
+
+func (f *lendingFile) Lend(size int) []byte {
+	if f.calls++; f.calls%2 == 0 {
+		return nil
+	}
+	f.lent = make([]byte, size)
+	return f.lent
+}
+
+func (f *lendingFile) Write(p []byte) (int, error) {
+	if len(p) > 0 && len(f.lent) > 0 && &p[0] == &f.lent[0] {
+		f.inLoan++
+	}
+	f.written = append(f.written, p...)
+	clear(f.lent)
+	f.lent = f.lent[:0]
+	return len(p), nil
+}
+
+func TestTextIsMadeInWhatTheFileLends(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	var want []byte
+	file := &lendingFile{}
+	writer, err := mapper.Text{}.NewWriter(file)
+	check(err)
+	for i := range 200 {
+		line := bytes.Repeat([]byte{byte('a' + i%26)}, 1+random.IntN(1<<random.IntN(20)))
+		check(writer.Write(line, nil))
+		want = append(append(want, line...), '\n')
+	}
+	check(writer.Close())
+	if !bytes.Equal(file.written, want) || file.inLoan == 0 {
+		t.Errorf("got %d of %d bytes, with %d writes from a loan", len(file.written), len(want), file.inLoan)
+	}
+}
+
 // TextOutputFormat drops the separator beside a null, but not beside an empty Text.
 func TestTextWritesAsTextOutputFormat(t *testing.T) {
 	var file bytes.Buffer

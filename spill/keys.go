@@ -26,6 +26,13 @@ func load16(b []byte) (low, high uint64) {
 	return binary.LittleEndian.Uint64(wide[:]) & mask[0], binary.LittleEndian.Uint64(wide[8:]) & mask[1]
 }
 
+// copy16 copies from, which has under 16 bytes, and pads it to 16. Ask canLoad16 first.
+func copy16(to, from []byte) {
+	low, high := load16(from)
+	binary.LittleEndian.PutUint64(to, low)
+	binary.LittleEndian.PutUint64(to[8:], high)
+}
+
 func load16Copy(b []byte) (low, high uint64) {
 	var padded [16]byte
 	copy(padded[:], b)

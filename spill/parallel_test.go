@@ -102,7 +102,12 @@ func TestTurnsWriteInOrderHoweverPiecesFinish(t *testing.T) {
 			var err error
 			for _, word := range words {
 				runtime.Gosched()
-				_, failure := io.WriteString(w, word)
+				var room []byte
+				if i%2 == 0 {
+					room = w.Lend(len(word))
+				}
+				runtime.Gosched() // The turn may come during a loan.
+				_, failure := w.Write(append(room[:0], word...))
 				err = cmp.Or(err, failure)
 			}
 			if err := cmp.Or(err, w.turn.finish(w.flush)); err != nil {

@@ -44,7 +44,16 @@ func recordTooLarge(size int) error {
 	return fmt.Errorf("a map output record of %d bytes is over the limit of 2 GiB", size)
 }
 
+// appendRecord may overwrite dst's capacity past the record.
 func appendRecord(dst, key, value []byte) []byte {
+	// A copy would branch on the lengths, which in short records is most of the cost.
+	if at := len(dst); len(key)|len(value) < 16 && cap(dst)-at >= 34 && canLoad16(key) && canLoad16(value) {
+		room := (*[34]byte)(dst[at:cap(dst)])
+		room[0], room[1] = byte(len(key)), byte(len(value))
+		copy16(room[2:], key)
+		copy16(room[2+len(key)&15:], value)
+		return dst[:at+2+len(key)+len(value)]
+	}
 	if len(key)|len(value) < 0x80 {
 		dst = append(dst, byte(len(key)), byte(len(value)))
 	} else {

@@ -1,6 +1,9 @@
 package spill
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Sharder collects records as a [Buffer] does, but leaves the sorting to
 // [Store.SortShards]. It is for what a [Table] gives: where many tasks have the
@@ -50,13 +53,22 @@ func (s *Sharder) Collect(key, value []byte, partition int) error {
 
 // shardOf has no seed, so that a job folds in the same groups on every run.
 func shardOf(key []byte, shards int) int {
-	const spread = 0x9e3779b97f4a7c15
 	var sum uint64
-	for ; len(key) > 8; key = key[8:] {
-		sum = bits.RotateLeft64((sum^keyWord(key))*spread, 31)
+	for ; len(key) >= 16; key = key[16:] {
+		sum = mix(sum^binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[8:]))
 	}
-	high, low := bits.Mul64(sum^keyWord(key), spread)
-	return int(uint64(uint32(high^low>>32)) * uint64(shards) >> 32)
+	var low, high uint64
+	if canLoad16(key) {
+		low, high = load16(key)
+	} else {
+		low, high = load16Copy(key)
+	}
+	return int(mix(sum^low, high) >> 32 * uint64(shards) >> 32)
+}
+
+func mix(a, b uint64) uint64 {
+	const spread = 0x9e3779b97f4a7c15
+	return (bits.RotateLeft64(a*spread, 31) ^ b) * spread
 }
 
 // Finish returns the output, which is the caller's to release.

@@ -14,6 +14,9 @@ const (
 	// pendingSize is how many records wait while their slots are fetched into
 	// the cache.
 	pendingSize = 256
+	// fetchSize is how many slots are fetched at once. Far more than that do
+	// not arrive in time.
+	fetchSize = 32
 	// maxInlineKey leaves the 16th byte of a slot's key for its tag.
 	maxInlineKey = 15
 	tagShift     = 56
@@ -42,6 +45,11 @@ type Table[V any] struct {
 	nPending int
 	// pendingKeys holds the long keys of pending.
 	pendingKeys []byte
+	// homes says where the first nFetched of pending begin to probe.
+	homes    [pendingSize]uint32
+	nFetched int
+	// long lists the pending records whose stored keys are yet to be fetched.
+	long []uint8
 
 	slots []slot[V]
 	keys  arena
@@ -77,48 +85,6 @@ func NewTable[V any](store *Store, size int, fold func(a, b V) V, overflow func(
 	return t
 }
 
-// adder is a closure because a generic method's value costs a second call.
-//
-//go:noinline
-func (t *Table[V]) adder() func(key []byte, value V) {
-	return func(key []byte, value V) {
-		if len(key) > maxInlineKey || !canLoad16(key) {
-			t.addSlowly(key, value)
-			return
-		}
-		low, high := load16(key)
-		if t.hold(low, high|uint64(len(key)+1)<<tagShift, value) {
-			t.foldPending()
-		}
-	}
-}
-
-func (t *Table[V]) addSlowly(key []byte, value V) {
-	var low, high uint64
-	switch {
-	case len(key) <= maxInlineKey:
-		low, high = load16Copy(key)
-		high |= uint64(len(key)+1) << tagShift
-	case len(key) <= maxRecord:
-		low, high = maphash.Bytes(t.longSeed, key), longTag|uint64(len(key))<<32|uint64(len(t.pendingKeys))
-		t.pendingKeys = append(t.pendingKeys, key...)
-	default:
-		t.drained = true
-		t.overflow(key, value) // It is for the buffer to refuse.
-		return
-	}
-	if t.hold(low, high, value) || len(t.pendingKeys) > pageSize {
-		t.foldPending()
-	}
-}
-
-func (t *Table[V]) hold(low, high uint64, value V) (full bool) {
-	p := &t.pending[uint8(t.nPending)]
-	p.low, p.high, p.value = low, high, value
-	t.nPending++
-	return t.nPending == pendingSize
-}
-
 func isLong(high uint64) bool { return high >= longTag }
 
 func longLength(high uint64) int { return int(high &^ longTag >> 32) }
@@ -146,41 +112,25 @@ func (t *Table[V]) foldPending() {
 		t.foldAll(pending)
 		t.makeRoom()
 	}
-	t.nPending, t.pendingKeys = 0, t.pendingKeys[:0]
+	t.nPending, t.nFetched, t.pendingKeys, t.long = 0, 0, t.pendingKeys[:0], t.long[:0]
 }
 
 // foldAll takes the records through one step at a time, so that their cache
 // misses overlap. It sorts out, with no branch, those whose key is in its home
 // slot, which leaves the branches that cannot be predicted to the few others.
 func (t *Table[V]) foldAll(pending []slot[V]) {
-	var homes [pendingSize]uint32
-	t.fetchHomes(pending, &homes)
+	t.fetch()
 	var atHome, away [pendingSize]uint8
-	nAway := sortOut(t.slots, pending, &homes, &atHome, &away)
+	nAway := sortOut(t.slots, pending, &t.homes, &atHome, &away)
+	t.fetch() // This gets the last long keys.
 	slots, fold := t.slots, t.fold
-	if len(t.pendingKeys) > 0 {
-		for _, i := range away[:nAway] {
-			if p := &t.pending[i]; isLong(p.high) {
-				homes[i] = t.approach(p.low, homes[i])
-			}
-		}
-	}
 	for _, i := range atHome[:len(pending)-nAway] {
-		s := &slots[homes[i]]
+		s := &slots[t.homes[i]]
 		s.value = fold(s.value, t.pending[i].value)
 	}
 	for _, i := range away[:nAway] {
-		t.probe(&t.pending[i], homes[i])
+		t.probe(&t.pending[i], t.homes[i])
 	}
-}
-
-func (t *Table[V]) fetchHomes(pending []slot[V], homes *[pendingSize]uint32) {
-	mask, seed := uint32(len(t.slots)-1), t.seed
-	for i := range pending {
-		homes[uint8(i)] = uint32(hash(pending[i].low, pending[i].high, &seed)) & mask
-	}
-	size := unsafe.Sizeof(pending[0])
-	prefetchEach(unsafe.Pointer(&t.slots[0]), homes[:len(pending)], size, size+15) // A probe may need the next slot's key too.
 }
 
 // sortOut has the registers to itself.
@@ -193,23 +143,6 @@ func sortOut[V any](slots, pending []slot[V], homes *[pendingSize]uint32, atHome
 		nAway += int(min((s.low^p.low)|(s.high^p.high)|p.high>>63, 1)) // Only a long key has the top bit.
 	}
 	return nAway
-}
-
-// approach probes up to the first slot that may hold a long key, and fetches
-// the key that is there.
-func (t *Table[V]) approach(low uint64, at uint32) uint32 {
-	slots := t.slots
-	for slots[at].low != low && slots[at].high != 0 {
-		at = (at + 1) & uint32(len(slots)-1)
-	}
-	t.fetchLongKey(slots[at].high)
-	return at
-}
-
-func (t *Table[V]) fetchLongKey(high uint64) {
-	if isLong(high) {
-		prefetch(unsafe.Pointer(&t.keys.at(uint32(high))[0]), uintptr(min(longLength(high)-1, 128)))
-	}
 }
 
 func (t *Table[V]) probe(p *slot[V], at uint32) {
