@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -20,11 +21,10 @@ const (
 // allowance for map output that stays off the disk. It is safe for concurrent
 // use.
 type Memory struct {
-	allowance atomic.Int64
+	allowance, allocated atomic.Int64
 
-	mu        sync.Mutex
-	free      [][]byte
-	allocated int
+	mu   sync.Mutex
+	free [][]byte
 
 	// Fresh memory costs more in page faults than sorting it does, so the
 	// large arrays are passed on from task to task too.
@@ -60,25 +60,32 @@ func (m *Memory) page(size int) []byte {
 	if size > pageSize {
 		return make([]byte, 0, size)
 	}
+	if page := m.reuse(); page != nil {
+		return page
+	}
+	return m.grow()
+}
+
+func (m *Memory) reuse() (page []byte) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.free) == 0 {
-		m.grow()
+	if last := len(m.free) - 1; last >= 0 {
+		page, m.free = m.free[last], m.free[:last]
 	}
-	page := m.free[len(m.free)-1]
-	m.free = m.free[:len(m.free)-1]
 	return page
 }
 
-func (m *Memory) grow() {
+// grow makes pages and returns one. It may have to help the garbage collector,
+// so it holds no lock meanwhile.
+func (m *Memory) grow() []byte {
 	size := slabSize
-	if m.allocated < hugePageSize {
+	if m.allocated.Load() < hugePageSize {
 		size = pageSize // A small job should not wait for megabytes to be zeroed.
 	}
-	m.allocated += size
-	for slab := makeHuge[byte](size); len(slab) > 0; slab = slab[pageSize:] {
-		m.free = append(m.free, slab[:0:pageSize])
-	}
+	m.allocated.Add(int64(size))
+	pages := slices.Collect(slices.Chunk(makeHuge[byte](size), pageSize))
+	m.recycle(pages[1:]...)
+	return pages[0][:0]
 }
 
 // recycle takes pages back. Those of another size are left to the collector.

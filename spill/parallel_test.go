@@ -50,7 +50,7 @@ func TestMergeHoldsOnePageForEachFile(t *testing.T) {
 	outputs, _ := spread(t, store, 20_000, files)
 	reading := diskStore(t, Config{})
 	merged(t, reading, 0, outputs...)
-	if pages := reading.config.Memory.allocated / pageSize; pages > files+1 {
+	if pages := reading.config.Memory.allocated.Load() / pageSize; pages > files+1 {
 		t.Errorf("took %d pages for %d files", pages, files)
 	}
 }
