@@ -79,8 +79,11 @@ func (m *Memory) reuse() (page []byte) {
 // so it holds no lock meanwhile.
 func (m *Memory) grow() []byte {
 	size := slabSize
-	if m.allocated.Load() < hugePageSize {
+	switch allocated := m.allocated.Load(); {
+	case allocated < hugePageSize:
 		size = pageSize // A small job should not wait for megabytes to be zeroed.
+	case allocated < 16*slabSize:
+		size = hugePageSize // Several tasks may grow a small budget at once.
 	}
 	m.allocated.Add(int64(size))
 	pages := slices.Collect(slices.Chunk(makeHuge[byte](size), pageSize))

@@ -67,7 +67,7 @@ func (w *turnWriter) Lend(size int) []byte {
 		return nil
 	}
 	if w.held == nil {
-		w.held = makeHuge[byte](w.limit)[:0]
+		w.held = make([]byte, 0, w.limit)
 	}
 	return w.held[len(w.held):][:size]
 }
