@@ -3,6 +3,7 @@ package spill
 import (
 	"context"
 	"io"
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 )
@@ -83,7 +84,20 @@ func (w *turnWriter) Write(p []byte) (int, error) {
 	if err := w.flush(); err != nil {
 		return 0, err
 	}
-	return w.to.Write(p)
+	return w.send(p)
+}
+
+// send yields, and then writes a page at a time. Otherwise the runtime takes
+// each write for a blocked one and moves the goroutine to another thread, which
+// can leave a core idle for a kernel tick.
+func (w *turnWriter) send(p []byte) (sent int, err error) {
+	runtime.Gosched()
+	for sent < len(p) && err == nil {
+		var n int
+		n, err = w.to.Write(p[sent:min(sent+pageSize, len(p))])
+		sent += n
+	}
+	return sent, err
 }
 
 func (w *turnWriter) hasTurn() bool {
@@ -105,7 +119,7 @@ func (w *turnWriter) flush() error {
 	if len(w.held) == 0 {
 		return nil
 	}
-	_, err := w.to.Write(w.held)
+	_, err := w.send(w.held)
 	w.held = w.held[:0]
 	return err
 }
