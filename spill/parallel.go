@@ -63,14 +63,11 @@ func (s *Store) MergeRanges(segments []Segment, w io.Writer, options Ranges) (er
 	size := max(rangeSize, min(len(sources)*pageSize, int(rawSize(segments))))
 	inFlight := max(1, min(options.Workers+waitingRanges, int((float64(options.Memory)/float64(size)-cutterCost)/rangeCost)))
 
-	m := &rangeMerge{store: s, options: options, outputs: make(chan *turnWriter, inFlight), turn: firstTurn()}
+	group, ctx := errgroup.WithContext(s.ctx)
+	m := &rangeMerge{store: s, options: options, outputs: newWriterStack(inFlight, turnWriter{ctx: ctx, to: w, limit: size * 3 / 2}), turn: firstTurn()}
 	m.cutter = rangeCutter{depth: pagesEach + 1, wholeKeys: options.WholeKeys, readers: min(options.Workers, countFiles(segments))}
 	for _, source := range sources {
 		m.cutter.windows = append(m.cutter.windows, window{source: source})
-	}
-	group, ctx := errgroup.WithContext(s.ctx)
-	for range inFlight {
-		m.outputs <- &turnWriter{ctx: ctx, to: w, limit: size * 3 / 2}
 	}
 	for range max(1, min(options.Workers, inFlight)) {
 		group.Go(func() error { return panics.Catch(func() error { return m.work(ctx) }) })
@@ -82,7 +79,7 @@ type rangeMerge struct {
 	store   *Store
 	options Ranges
 	// outputs has one for each range that may yet be cut before one is written.
-	outputs chan *turnWriter
+	outputs *writerStack
 	// lastKey ended the last range that was written.
 	lastKey []byte
 
@@ -95,15 +92,13 @@ type rangeMerge struct {
 
 func (m *rangeMerge) work(ctx context.Context) error {
 	for {
-		var output *turnWriter
-		select {
-		case output = <-m.outputs:
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		output, err := m.outputs.take(ctx)
+		if err != nil {
+			return err
 		}
 		r, turn, err := m.claim()
 		if len(r.sources) == 0 {
-			m.outputs <- output
+			m.outputs.put(output)
 			return err
 		}
 		output.turn = turn
@@ -142,6 +137,6 @@ func (m *rangeMerge) retire(r keyRange, merger *Merger, output *turnWriter) erro
 	if m.options.Done != nil {
 		m.options.Done(r.size, keys)
 	}
-	m.outputs <- output
+	m.outputs.put(output)
 	return nil
 }

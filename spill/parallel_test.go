@@ -3,6 +3,7 @@ package spill
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -153,5 +154,21 @@ func TestDamageFailsMergesOnOtherGoroutines(t *testing.T) {
 	check(t, merger.Close())
 	if err := store.MergeRanges(segmentsOf(t, outputs, 0), io.Discard, Ranges{Workers: 3, Memory: 1 << 30, Encode: printRecords}); !errors.Is(err, ErrDamaged) {
 		t.Errorf("in ranges: got %v", err)
+	}
+}
+
+func TestWriterStackGivesTheLastWriterPutAndNoMoreThanItHas(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	stack := newWriterStack(2, turnWriter{})
+	first, _ := stack.take(ctx)
+	stack.put(first)
+	again, _ := stack.take(ctx)
+	other, _ := stack.take(ctx)
+	if first == nil || again != first || other == nil || other == first {
+		t.Errorf("took %p, then after putting it back %p and %p", first, again, other)
+	}
+	cancel()
+	if third, err := stack.take(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("a third of two writers: %p, %v", third, err)
 	}
 }

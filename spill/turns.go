@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 )
@@ -122,4 +123,44 @@ func (w *turnWriter) flush() error {
 	_, err := w.send(w.held)
 	w.held = w.held[:0]
 	return err
+}
+
+// writerStack shares a fixed number of writers. The last one put is the next
+// one taken, so a worker mostly gets its own again: filling a buffer that is
+// in another core's cache stalls on every line.
+type writerStack struct {
+	available chan struct{}
+
+	mu   sync.Mutex
+	free []*turnWriter
+}
+
+func newWriterStack(count int, like turnWriter) *writerStack {
+	s := &writerStack{available: make(chan struct{}, count)}
+	for range count {
+		w := like
+		s.put(&w)
+	}
+	return s
+}
+
+func (s *writerStack) put(w *turnWriter) {
+	s.mu.Lock()
+	s.free = append(s.free, w)
+	s.mu.Unlock()
+	s.available <- struct{}{}
+}
+
+// take waits for a writer.
+func (s *writerStack) take(ctx context.Context) (*turnWriter, error) {
+	select {
+	case <-s.available:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := s.free[len(s.free)-1]
+	s.free = s.free[:len(s.free)-1]
+	return w, nil
 }
