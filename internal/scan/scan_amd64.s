@@ -67,8 +67,8 @@ found:
 	JOIN_BITS(Y2, Y3, AX)
 
 first:
-	BSFQ AX, AX
-	ADDQ AX, DX
+	TZCNTQ AX, AX
+	ADDQ   AX, DX
 
 done:
 	MOVQ DX, ret+32(FP)
@@ -76,15 +76,16 @@ done:
 	RET
 
 // NOTE writes the place of the lowest bit of AX and clears it. With no bit left
-// it writes rubbish and does not count it.
+// it writes rubbish and does not count it. TZCNT is faster than BSF on AMD, and
+// runs as BSF where it is unknown.
 #define NOTE \
-	BSFQ AX, BX         \
-	ADDL DX, BX         \
-	MOVW BX, (DI)(R8*2) \
-	MOVQ AX, BX         \
-	SUBQ $1, BX         \
-	SBBQ $-1, R8        \
-	ANDQ BX, AX
+	TZCNTQ AX, BX         \
+	ADDL   DX, BX         \
+	MOVW   BX, (DI)(R8*2) \
+	MOVQ   AX, BX         \
+	SUBQ   $1, BX         \
+	SBBQ   $-1, R8        \
+	ANDQ   BX, AX
 
 // func find64(text []byte, c byte, to *Places) int
 TEXT ·find64(SB), NOSPLIT, $0-48
