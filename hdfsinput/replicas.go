@@ -103,6 +103,7 @@ type replicaReader struct {
 	replicas []datanode.Replica // those that have not failed
 	length   int64
 	stream   *datanode.Stream // from replicas[0]
+	asked    bool
 	failed   failures
 	corrupt  []datanode.Replica
 }
@@ -127,11 +128,24 @@ func (r *replicaReader) readAt(ctx context.Context, p []byte, offset int64) (int
 func (r *replicaReader) readFirst(ctx context.Context, p []byte, offset int64) (n int, err error) {
 	if r.stream == nil || !r.stream.Reaches(offset) {
 		r.close()
-		if r.stream, err = r.namenode.datanodes.Read(ctx, r.replicas[0], offset, r.length); err != nil {
+		if r.stream, err = r.namenode.datanodes.Read(ctx, r.replicas[0], offset, r.requestEnd(offset, len(p))); err != nil {
 			return 0, err
 		}
 	}
 	return r.stream.ReadAt(p, offset)
+}
+
+// requestEnd asks for no more than a small first read of a large block wants.
+// That is mostly a split's last record, and to break off a long request wastes
+// the connection and megabytes in flight.
+func (r *replicaReader) requestEnd(offset int64, size int) int64 {
+	const smallRead, largeRest = 32 << 10, 2 << 20
+	first := !r.asked
+	r.asked = true
+	if first && size <= smallRead && r.length-offset >= largeRest {
+		return offset + int64(size)
+	}
+	return r.length
 }
 
 // reportCorrupt has the namenode replace the replicas that failed a checksum.

@@ -5,6 +5,7 @@ package hdfs_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -52,6 +53,26 @@ func TestWeReadWhatHadoopWrites(t *testing.T) {
 	harness.Succeed(t, put)
 	c.wantContent(c.stat(dir+"/f"), data)
 	c.wantRanges(c.stat(dir+"/f"), data)
+}
+
+func TestReadingGoesOnAfterASmallFirstRead(t *testing.T) {
+	_, c, dir := shared(t)
+	data := randomBytes(9*mib + 3)
+	file := c.write(dir+"/f", data, hdfsinput.CreateOptions{BlockSize: 4 * mib})
+	for _, start := range []int{0, 1, 513, 4*mib - 1, 4 * mib} {
+		for _, size := range []int{100, 512, 5000, 32 << 10} {
+			r, err := c.Open(t.Context(), file)
+			harness.Check(t, err)
+			_, err = r.Seek(int64(start), io.SeekStart)
+			harness.Check(t, err)
+			var got bytes.Buffer
+			_, err = io.CopyBuffer(struct{ io.Writer }{&got}, r, make([]byte, size))
+			harness.Check(t, errors.Join(err, r.Close()))
+			if !bytes.Equal(got.Bytes(), data[start:]) {
+				t.Errorf("reading %d at a time from %d gave %d bytes that differ", size, start, got.Len())
+			}
+		}
+	}
 }
 
 func TestListing(t *testing.T) {

@@ -2,8 +2,6 @@ package datanode
 
 import (
 	"encoding/binary"
-	"hash/crc32"
-	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -61,11 +59,7 @@ func (p *Packet) Seal(number, offset int64) {
 	sumsSize := (len(p.Data) + ChunkSize - 1) / ChunkSize * checksumSize
 	prefix := packetPrefix(number, offset, len(p.Data), sumsSize)
 	start := headroom - sumsSize - len(prefix)
-	frame := append(p.buffer[start:start], prefix...)
-	table := crc32.MakeTable(crc32.Castagnoli)
-	for chunk := range slices.Chunk(p.Data, ChunkSize) {
-		frame = binary.BigEndian.AppendUint32(frame, crc32.Checksum(chunk, table))
-	}
+	appendChecksums(append(p.buffer[start:start], prefix...), p.Data, ChunkSize, castagnoli())
 	p.frame, p.number = p.buffer[start:headroom+len(p.Data)], number
 }
 

@@ -1,6 +1,7 @@
 package datanode
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -44,6 +45,7 @@ type Stream struct {
 	conn      *conn
 	table     *crc32.Table // nil for a file written without checksums
 	chunkSize int
+	computed  []byte // the last packet's checksums
 
 	pooled   *readBuffer
 	buffer   []byte
@@ -87,7 +89,7 @@ func (d *Dialer) startRead(c *conn, replica Replica, offset, end int64) (*Stream
 	case hdfspb.Checksum_CRC32:
 		s.table = crc32.IEEETable
 	case hdfspb.Checksum_CRC32C:
-		s.table = crc32.MakeTable(crc32.Castagnoli)
+		s.table = castagnoli()
 	case hdfspb.Checksum_NONE:
 	}
 	s.pooled = readBuffers.Get().(*readBuffer)
@@ -151,15 +153,18 @@ func (s *Stream) verify(sums, data []byte) error {
 	if s.table == nil {
 		return nil
 	}
-	if len(sums) != (len(data)+s.chunkSize-1)/s.chunkSize*checksumSize {
+	s.computed = appendChecksums(s.computed[:0], data, s.chunkSize, s.table)
+	if bytes.Equal(sums, s.computed) {
+		return nil
+	}
+	if len(sums) != len(s.computed) {
 		return errMalformed
 	}
-	for at := 0; at < len(data); at, sums = at+s.chunkSize, sums[checksumSize:] {
-		if crc32.Checksum(data[at:min(at+s.chunkSize, len(data))], s.table) != binary.BigEndian.Uint32(sums) {
-			return fmt.Errorf("%w at byte %d of the block", ErrChecksum, s.next+int64(at))
-		}
+	same := 0
+	for sums[same] == s.computed[same] {
+		same++
 	}
-	return nil
+	return fmt.Errorf("%w at byte %d of the block", ErrChecksum, s.next+int64(same/checksumSize*s.chunkSize))
 }
 
 func (s *Stream) parsePacket() (sums, data []byte, err error) {
