@@ -40,6 +40,7 @@ func Run(ctx context.Context, j *driver.Job, summary *job.Summary) error {
 	}
 	defer func() { driver.CleanedUp(summary, staged.Remove(ctx)) }()
 	summary.Warnings = append(summary.Warnings, staged.Kept()...)
+	staged.Describe(j.Conf, j.Plan, j.Splits)
 	if err := staged.Write(ctx, j.Conf, j.Plan, j.Splits); err != nil {
 		return err
 	}

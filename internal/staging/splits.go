@@ -36,13 +36,16 @@ func (d *Dir) folder(plan *task.Plan, stage int) string {
 	return vfs.Join(d.Path, fmt.Sprint("stage-", stage))
 }
 
-// Write stages the splits of each stage that reads files, and then c, in which
-// it sets mapreduce.job.maps and mapreduce.job.dir.
-func (d *Dir) Write(ctx context.Context, c *conf.Conf, plan *task.Plan, splits [][]splitter.Split) error {
+// Describe sets mapreduce.job.maps and mapreduce.job.dir. It comes before [Dir.Write].
+func (d *Dir) Describe(c *conf.Conf, plan *task.Plan, splits [][]splitter.Split) {
 	if first := firstSource(plan); first >= 0 {
 		c.Set("mapreduce.job.maps", strconv.Itoa(len(splits[first])))
 	}
 	c.Set("mapreduce.job.dir", d.Path)
+}
+
+// Write stages c and the splits of each stage that reads files. Others may read c meanwhile.
+func (d *Dir) Write(ctx context.Context, c *conf.Conf, plan *task.Plan, splits [][]splitter.Split) error {
 	group, ctx := errgroup.WithContext(ctx)
 	write := func(folder, name string, data []byte, replication int) {
 		group.Go(func() error {

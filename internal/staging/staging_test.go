@@ -3,6 +3,7 @@ package staging
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,5 +73,21 @@ func TestWrongModeIsRepairedAndWrongOwnerRefused(t *testing.T) {
 	}
 	if err := MakePrivate(t.Context(), &otherUser{}, vfs.FromLocal(dir)); err == nil || !strings.Contains(err.Error(), "must belong to someone-else") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// YARN's client reads the settings on other goroutines while they are staged.
+func TestOnlyDescribeChangesTheSettings(t *testing.T) {
+	d, err := Create(t.Context(), &vfs.Local{}, vfs.FromLocal(t.TempDir()), "job_1_0001", Settings{})
+	check(t, err)
+	c, plan, splits := conf.New(), &task.Plan{Stages: []task.Stage{{Source: &task.Source{}}}}, [][]splitter.Split{splitsOf(3)}
+	check(t, d.Write(t.Context(), c, plan, splits))
+	if keys := c.Keys(); len(keys) > 0 {
+		t.Errorf("Write set %q", keys)
+	}
+	d.Describe(c, plan, splits)
+	want := map[string]string{"mapreduce.job.maps": "3", "mapreduce.job.dir": d.Path}
+	if diff := cmp.Diff(want, maps.Collect(c.All())); diff != "" {
+		t.Error(diff)
 	}
 }

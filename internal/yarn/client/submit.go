@@ -140,6 +140,7 @@ func (s *submission) stage(ctx context.Context, summary *job.Summary) error {
 	if err != nil {
 		return err
 	}
+	s.staged.Describe(s.conf, s.job.Plan, s.job.Splits)
 	var tokens []token.Token
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.staged.WriteFile(ctx, container.SecretFile, s.secret) })
