@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,6 +23,9 @@ func Corrupt(t testing.TB, node cluster.Daemon, data []byte) (found bool) {
 			return err
 		}
 		replica, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // The datanode deletes old blocks in its own time.
+		}
 		if err != nil || !bytes.HasPrefix(replica, data[:100]) {
 			return err
 		}
