@@ -276,3 +276,14 @@ func TestCombineOnlyRepeats(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputCanBeReadAgainAfterItLeavesTheCache(t *testing.T) {
+	records := hundredBytes(100_000, 2)
+	store := diskStore(t, Config{DropCache: true})
+	output, _ := collect(t, store, BufferOptions{Partitions: 2, Size: 4 * oneMB}, records)
+	for _, partition := range []int{1, 0, 1} {
+		if !slices.Equal(merged(t, store, partition, output), plainSort(records, partition)) {
+			t.Errorf("partition %d differs from a plain sort", partition)
+		}
+	}
+}

@@ -26,6 +26,8 @@ type Output struct {
 	rawSize    int64
 	storedSize int64
 	reserved   int64
+	// finished tells a map's whole output from a task's short-lived files.
+	finished bool
 
 	// In memory, partition p is blocks[starts[p]:starts[p+1]], within pages.
 	pages  [][]byte
@@ -47,14 +49,15 @@ type Segment struct {
 	sharded    *Output
 	firstShard int
 
-	path  string
-	codec Codec
-	entry IndexEntry
+	path     string
+	codec    Codec
+	entry    IndexEntry
+	finished bool
 }
 
 // FileSegment is the segment that entry locates in the file.out at path.
 func FileSegment(path string, entry IndexEntry, codec Codec) Segment {
-	return Segment{path: path, entry: entry, codec: codec}
+	return Segment{path: path, entry: entry, codec: codec, finished: true}
 }
 
 // Size is the segment's stored length, as it is or would be on disk.
@@ -91,7 +94,7 @@ func (o *Output) Segment(partition int) (Segment, error) {
 func (o *Output) segment(partition int) (Segment, error) {
 	if o.path != "" {
 		entry, err := o.indexEntry(partition)
-		return FileSegment(o.path, entry, o.codec), err
+		return Segment{path: o.path, entry: entry, codec: o.codec, finished: o.finished}, err
 	}
 	if o.starts == nil {
 		return Segment{}, errors.New("map output was read after its release")

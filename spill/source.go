@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/gomr-dev/gomr/internal/pagecache"
 )
 
 // block is one or more whole records.
@@ -49,7 +51,11 @@ func (s *fileSource) next() (block, error) {
 			return block{}, err
 		}
 		entry := s.segment.entry
-		stored := io.NewSectionReader(file, entry.Offset, entry.StoredLength)
+		var from io.ReaderAt = file
+		if s.store.config.DropCache && s.segment.finished {
+			from = &droppingReader{pagecache.Trail{File: file, Start: entry.Offset}}
+		}
+		stored := io.NewSectionReader(from, entry.Offset, entry.StoredLength)
 		s.file, s.stream = file, newStreamSource(stored, entry.StoredLength, s.segment.codec, s.store.config.Memory)
 		s.store.bytesRead.Add(entry.StoredLength)
 	}
@@ -69,6 +75,15 @@ func (s *fileSource) close() {
 		_ = s.file.Close() // It was only read.
 		s.file = nil
 	}
+}
+
+// droppingReader takes what it has read out of the page cache.
+type droppingReader struct{ trail pagecache.Trail }
+
+func (r *droppingReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := r.trail.File.ReadAt(p, offset)
+	r.trail.Reach(offset + int64(n))
+	return n, err
 }
 
 func (s *Store) source(segment Segment) source {

@@ -22,6 +22,9 @@ type Config struct {
 	// MergeFactor is the most files merged at once (default 10). Segments in
 	// memory do not count.
 	MergeFactor int
+	// DropCache has finished map output leave the page cache as it is read. It
+	// suits more output than the cache can hold, and sends all of it to the disk.
+	DropCache bool
 	// Alive, if set, is called often during long merges, from any goroutine.
 	Alive func()
 }
@@ -134,6 +137,7 @@ func (s *Store) handOver(output *Output) (*Output, error) {
 		return nil, err
 	}
 	s.disown(output)
+	output.finished = true
 	return output, nil
 }
 

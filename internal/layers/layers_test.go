@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"internal/login", "internal/truststore"},
 	{"internal/ipc", "internal/sasl", "internal/token"},
 	{"internal/seqfile", "internal/compress", "internal/codec"},
-	{"internal/conf", "internal/job", "internal/writable", "internal/panics", "internal/scan", "hdfsinput/located"},
+	{"internal/conf", "internal/job", "internal/writable", "internal/panics", "internal/scan", "internal/pagecache", "hdfsinput/located"},
 }
 
 // layerOf returns the index of the layer that names dir most exactly, or -1.

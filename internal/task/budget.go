@@ -2,7 +2,9 @@ package task
 
 import (
 	"cmp"
+	"math"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
 )
 
@@ -66,6 +68,16 @@ func (b budget) bufferSize(share float64) int {
 // tableSize is at most what the sort buffer behind the table leaves.
 func (b budget) tableSize() int {
 	return min(b.bufferSize(bufferShare-foldBufferShare), int(b.work)-b.bufferSize(foldBufferShare))
+}
+
+// cacheableSpills is the most that a job might spill without the disk seeing
+// it. By default Linux lets a fifth of its memory wait to be written.
+func cacheableSpills() int64 {
+	machine, err := memlimit.FromSystem()
+	if err != nil {
+		return math.MaxInt64
+	}
+	return int64(machine / 4)
 }
 
 func openFileLimit() int {

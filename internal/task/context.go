@@ -28,6 +28,7 @@ type Context struct {
 	progress   *Progress
 	store      *spill.Store
 	split      splitter.Split
+	dropCache  bool
 
 	mu       sync.Mutex
 	input    *mapper.Input
@@ -41,6 +42,7 @@ func (w *Worker) newContext(ctx context.Context, assignment Assignment) *Context
 	c := &Context{
 		worker: w, stage: &w.config.Plan.Stages[assignment.Attempt.Stage], assignment: assignment,
 		progress: cmp.Or(assignment.Progress, &Progress{}), counters: map[counterName]*Counter{},
+		dropCache: w.spilled.Load() > w.cacheable,
 	}
 	c.Context, c.cancel = context.WithCancelCause(ctx)
 	c.progress.monitor.Check = func() error {
@@ -50,7 +52,7 @@ func (w *Worker) newContext(ctx context.Context, assignment Assignment) *Context
 	context.AfterFunc(c, c.progress.monitor.Raise)
 	c.store = spill.NewStore(c, spill.Config{
 		Memory: w.memory, Dirs: w.config.ScratchDirs, Codec: w.config.Settings.Codec,
-		MergeFactor: w.budget.mergeFactor, Alive: c.Alive,
+		MergeFactor: w.budget.mergeFactor, DropCache: c.dropCache, Alive: c.Alive,
 	})
 	return c
 }

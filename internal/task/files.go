@@ -92,7 +92,7 @@ func (c *Context) Create(name FileName, format mapper.OutputFormat) (*File, erro
 	}
 	f := &File{format: format, path: vfs.Join(dir, base+format.Suffix()), extra: name.Extra}
 	f.context, f.file.context = c, c
-	if f.file.WriteCloser, err = c.worker.config.FS.Create(c, f.path, vfs.CreateOptions{}); err != nil {
+	if f.file.WriteCloser, err = c.worker.config.FS.Create(c, f.path, vfs.CreateOptions{DropCache: c.dropCache}); err != nil {
 		return nil, err
 	}
 	if text, ok := format.(mapper.Text); ok && c.coresEach() > 1 {

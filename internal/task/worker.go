@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/gomr-dev/gomr/internal/conf"
@@ -71,6 +72,10 @@ type Worker struct {
 	config WorkerConfig
 	budget budget
 	memory *spill.Memory
+	// Once the job has spilled more than is cacheable, its tasks drop the pages
+	// that they are done with, which leaves the cache to those still to be read.
+	spilled   atomic.Int64
+	cacheable int64
 }
 
 // NewWorker returns a worker for one job.
@@ -83,7 +88,7 @@ func NewWorker(config WorkerConfig) (*Worker, error) {
 		config.Stderr = os.Stderr
 	}
 	budget := divide(config.Settings, config.Cores, config.Plan.Children)
-	return &Worker{config: config, budget: budget, memory: spill.NewMemory(budget.keep)}, nil
+	return &Worker{config: config, budget: budget, memory: spill.NewMemory(budget.keep), cacheable: cacheableSpills()}, nil
 }
 
 // Slots is how many attempts may run at once.
@@ -97,6 +102,7 @@ func (w *Worker) Run(ctx context.Context, assignment Assignment) (Result, error)
 	c.Fail(panics.Catch(c.run))
 	file, offset := c.Position()
 	c.closeAll()
+	w.spilled.Add(c.store.Stats().FileBytesWritten)
 	if c.Err() == nil {
 		return c.finalResult(), nil
 	}

@@ -11,11 +11,16 @@ import (
 	"syscall"
 
 	"github.com/gomr-dev/gomr/hdfsinput/located"
+	"github.com/gomr-dev/gomr/internal/pagecache"
 )
 
-// writeBackSize is how much is written before the disk is told to start on it,
-// so that the sync at Close has little left to wait for.
-const writeBackSize = 8 << 20
+const (
+	// writeBackSize is how much is written before the disk is told to start on
+	// it, so that the sync at Close has little left to wait for.
+	writeBackSize = 8 << 20
+	// writeBackLag is how far behind the disk is likely to be.
+	writeBackLag = 8 * writeBackSize
+)
 
 var (
 	errShrunk   = fmt.Errorf("the file has become shorter since it was listed: %w", io.ErrUnexpectedEOF)
@@ -84,13 +89,18 @@ func (*Local) Create(ctx context.Context, path string, options CreateOptions) (i
 			return nil, errors.Join(err, f.Close())
 		}
 	}
-	return &localWriter{ctx: ctx, file: f, durable: !options.Temporary}, nil
+	w := &localWriter{ctx: ctx, file: f, durable: !options.Temporary}
+	if options.DropCache {
+		w.trail = &pagecache.Trail{File: f}
+	}
+	return w, nil
 }
 
 type localWriter struct {
 	ctx     context.Context
 	file    *os.File
 	durable bool
+	trail   *pagecache.Trail
 	written int64
 	started int64 // how much of it is on its way to the disk
 	err     error // the first failure, which Close repeats
@@ -108,8 +118,11 @@ func (w *localWriter) Write(p []byte) (int, error) {
 	w.written += int64(n)
 	// Whole steps only: a page that is being written out stalls the next write to it.
 	if ready := w.written - w.written%writeBackSize; w.durable && ready > w.started {
-		startWriteBack(w.file, w.started, ready-w.started)
+		pagecache.StartWriteBack(w.file, w.started, ready-w.started)
 		w.started = ready
+		if w.trail != nil {
+			w.trail.Reach(ready - writeBackLag)
+		}
 	}
 	return n, w.err
 }

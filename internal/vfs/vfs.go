@@ -61,4 +61,6 @@ type CreateOptions struct {
 	// Temporary says that the file need not outlast a crash of the machine,
 	// which saves waiting for the local disk.
 	Temporary bool
+	// DropCache has a local file leave the page cache as it reaches the disk.
+	DropCache bool
 }
